@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, tzinfo
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any, Self, TypeVar
 from urllib.parse import quote
 
@@ -149,9 +150,9 @@ def toggled(chosen: Sequence[str], value: str) -> list[str]:
     return [other for other in chosen if other != value] if value in chosen else [*chosen, value]
 
 
+@lru_cache(maxsize=1024)  # each page has a link for every app and month
 def _encoded(name: str, value: str) -> str:
-    is_plain = value.isascii() and value.isalnum()
-    return f"{name}={value if is_plain else quote(value, '', errors='replace')}"
+    return f"{name}={quote(value, '', errors='replace')}"
 
 
 def _link(path: str, parameters: Sequence[str]) -> str:

@@ -6,7 +6,7 @@ from htmx_flask import Htmx
 from search.backtrail import Backtrail
 from search.home import shipped
 from search.processes import Child
-from search.web import api, errors, guards, languages, pages, screenpipe
+from search.web import api, errors, guards, languages, pages, screenpipe, templating
 
 MAX_BODY = 2 * 1024 * 1024
 
@@ -20,7 +20,7 @@ def create_app(
     app.config.update(MAX_CONTENT_LENGTH=MAX_BODY, LISTEN_HOST=host or backtrail.settings.host)
     app.extensions["backtrail"] = backtrail
     Htmx(app)
-    for part in (languages, guards, errors, pages, api, screenpipe):
+    for part in (templating, languages, guards, errors, pages, api, screenpipe):
         part.init_app(app)
     if keeper:
         app.before_request(keeper.ensure_running)

@@ -9,8 +9,9 @@ from pathlib import Path
 from babel import support
 from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po
-from flask import Flask, Response, request
+from flask import Flask, Response, g, request
 from flask_babel import Babel, Domain, get_locale
+from markupsafe import Markup
 
 from search.errors import BacktrailError
 from search.settings import LANGUAGES
@@ -22,18 +23,30 @@ CATALOGUES = Path(__file__).parent / "translations"
 
 
 def init_app(app: Flask) -> None:
-    babel = Babel(app, locale_selector=_language, timezone_selector=lambda: backtrail.settings.zone)
+    babel = Babel(app, locale_selector=_choose_language, timezone_selector=lambda: backtrail.settings.zone)
     babel.domain_instance = _Catalogues()
     app.add_template_filter(translated)
+    app.add_template_global(_as_markup, "_")
     app.after_request(_vary)
+
+
+def language() -> str:
+    """That of this request. A page asks a hundred times, and `get_locale` is slow."""
+    known: str | None = g.get("language")
+    return known or str(g.setdefault("language", str(get_locale())))
+
+
+def _as_markup(message: str, /, **values: object) -> Markup:
+    """What Jinja's own `_` does, without its three layers of calls."""
+    return Markup(_translations(language()).gettext(message)) % values
 
 
 class _Catalogues(Domain):  # type: ignore[misc]
     def get_translations(self) -> NullTranslations:
-        return _translations(str(get_locale()))
+        return _translations(language())
 
 
-def _language() -> str:
+def _choose_language() -> str:
     with suppress(BacktrailError):  # the page that reports broken settings needs a language too
         if chosen := backtrail.settings.language:
             return chosen
@@ -42,15 +55,15 @@ def _language() -> str:
         for tag, quality in request.accept_languages
         if quality
     )
-    return next((language for language in asked if language in LANGUAGES), LANGUAGES[0])
+    return next((tag for tag in asked if tag in LANGUAGES), LANGUAGES[0])
 
 
 @cache
-def _translations(language: str) -> NullTranslations:
+def _translations(tag: str) -> NullTranslations:
     merged = support.Translations()
-    for path in sorted((CATALOGUES / language).glob("*.po")):
+    for path in sorted((CATALOGUES / tag).glob("*.po")):
         with path.open("rb") as source:
-            write_mo(compiled := BytesIO(), read_po(source, locale=language))
+            write_mo(compiled := BytesIO(), read_po(source, locale=tag))
         area = support.Translations(BytesIO(compiled.getvalue()))
         merged = area.merge(merged)  # this way round, the language's rule for plurals is kept
     return merged

@@ -1,7 +1,6 @@
 """The pages: one blueprint for each group, and what their templates share."""
 
 from flask import Flask
-from flask_babel import get_locale
 from werkzeug.routing import IntegerConverter
 
 from search.demo import SUGGESTED
@@ -9,6 +8,7 @@ from search.exclusions import Rules
 from search.query import MAX_TEXT
 from search.settings import SETTINGS
 from search.web.context import backtrail
+from search.web.languages import language
 from search.web.pages import corpora, dates, day, forgetting, styles, wording
 from search.web.pages.entity import described, entities, media
 from search.web.pages.kinds import conversations, inputs, note_forms, notes, speech
@@ -61,12 +61,11 @@ def init_app(app: Flask) -> None:
         wording.worded,
     ):
         app.add_template_filter(function)
-    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.globals.update(
         DEMO_SEARCHES=SUGGESTED,
         MAX_TEXT=MAX_TEXT,
         SETTINGS=SETTINGS,
         has_exclusions=lambda: bool(Rules.of(backtrail.settings)),
         is_demo=lambda: backtrail.is_demo,
-        page_language=lambda: str(get_locale()).replace("_", "-"),
+        page_language=lambda: language().replace("_", "-"),
     )

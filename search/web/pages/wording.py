@@ -2,13 +2,11 @@
 
 import os
 import zlib
-from functools import lru_cache
+from html import escape
 from pathlib import Path
 
-from babel import Locale
-from babel.numbers import format_decimal
-from flask_babel import format_number, get_locale, gettext
-from markupsafe import Markup, escape
+from flask_babel import format_number, gettext
+from markupsafe import Markup
 
 from search.entity import Entity, path_to_text
 from search.results import Hint, MarkedText, Match
@@ -44,22 +42,16 @@ def worded(hint: Hint) -> str:
 
 
 def with_marks(text: MarkedText) -> Markup:
-    if not text.marks:
-        return escape(text.text)
-    pieces = [
-        f"<mark>{escape(piece)}</mark>" if is_marked else escape(piece) for piece, is_marked in text.pieces()
-    ]
-    return Markup("".join(pieces))
+    plain, html, cursor = text.text, "", 0
+    for start, end in text.marks:
+        html += f"{escape(plain[cursor:start])}<mark>{escape(plain[start:end])}</mark>"
+        cursor = end
+    return Markup(html + escape(plain[cursor:]))
 
 
 def numeral(number: int) -> str:
-    """As `numberformat` writes it, but remembered: a page of results has hundreds."""
-    return _written(number, get_locale()) if number >= 1000 else str(number)
-
-
-@lru_cache(maxsize=4096)
-def _written(number: int, locale: Locale) -> str:
-    return format_decimal(number, locale=locale)
+    """As `numberformat` writes a whole number in our languages, but quickly: a page has a hundred."""
+    return f"{number:,}"
 
 
 def tint(app: str) -> int:

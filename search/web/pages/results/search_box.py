@@ -1,26 +1,17 @@
 """Aids to typing a query: the help, and completions for the search box and a browser's address bar."""
 
-from functools import cache
-
 from flask import Blueprint, Response, get_template_attribute, jsonify, render_template, request
-from flask_babel import get_locale
 
 from search.query import Query
 from search.web.context import absolute, backtrail
+from search.web.templating import remembered
 
 blueprint = Blueprint("search_box", __name__)
 
 
 @blueprint.app_template_global()
 def help_dialog() -> str:
-    return _help_in(str(get_locale()))
-
-
-@cache
-def _help_in(_language: str) -> str:
-    """Every page holds the help, and nothing but the language changes it."""
-    dialog: str = get_template_attribute("parts/help.html", "help")()
-    return dialog
+    return remembered("help", caller=get_template_attribute("parts/help.html", "help"))
 
 
 @blueprint.get("/completions")
