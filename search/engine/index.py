@@ -31,8 +31,9 @@ from search.home import Home
 log = logging.getLogger(__name__)
 
 _CHUNK = 1000
-_CHUNKS_PER_COMMIT = 25
-_HEAP = 128_000_000
+# A commit's words wait in memory, so with larger ones an indexer would grow the further it fell behind.
+_CHUNKS_PER_COMMIT = 6
+_HEAP = 64_000_000
 _TRUST = 0.05  # seconds for which open files are taken to be untouched
 
 
