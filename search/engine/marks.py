@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from string import ascii_lowercase, digits
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -15,6 +17,7 @@ from search.results import Mark, MarkedText, Match
 
 LOOSENESS = {match: rank for rank, match in enumerate(Match)}
 _GAP = r"[\W_]{0,3}"
+_WORD_CHARACTERS = frozenset(ascii_lowercase + digits)
 
 
 class Found(NamedTuple):
@@ -148,9 +151,27 @@ def _parts(word: str, text: str) -> list[Mark]:
 def _slips(word: str, text: str) -> list[Mark]:
     if len(word) < variants.SHORTEST_PART:
         return []
-    misread = variants.lookalikes(word, _GAP)
-    if marks := [found.span() for found in re.finditer(rf"(?<![a-z0-9]){misread}(?![a-z0-9])", text)]:
+    if marks := list(_misreadings(word, text)):
         return marks
-    edits = variants.edits_allowed(word)
-    nearest = edits and extractOne(word, UNIT.findall(text), scorer=OSA.distance, score_cutoff=edits)
+    if not (edits := variants.edits_allowed(word)):
+        return []
+    lines = text.split("\n")
+    suspects = [line for part in variants.spared_parts(word, edits) for line in lines if part in line]
+    nearest = extractOne(word, UNIT.findall("\n".join(suspects)), scorer=OSA.distance, score_cutoff=edits)
     return _exactly(Term((nearest[0],)), text) if nearest else []
+
+
+def _misreadings(word: str, text: str) -> Iterator[Mark]:
+    """A pattern that began by looking behind would be tried at every character, five times as slowly."""
+    pattern, at = _misread(word), 0
+    while found := pattern.search(text, at):
+        start, at = found.span()
+        if text[start - 1 : start] in _WORD_CHARACTERS:
+            at = start + 1
+        else:
+            yield start, at
+
+
+@lru_cache(maxsize=64)
+def _misread(word: str) -> re.Pattern[str]:
+    return re.compile(rf"{variants.lookalikes(word, _GAP)}(?![a-z0-9])")

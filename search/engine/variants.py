@@ -43,6 +43,12 @@ def edits_allowed(word: str) -> int:
     return 2 if len(word) >= 10 and word.isalpha() else 1
 
 
+def spared_parts(word: str, edits: int) -> list[str]:
+    """So many edits leave one of these whole. A letter stands between them, since a swap touches two."""
+    step = (len(word) + 1) // (edits + 1)
+    return [word[start : start + step - 1] for start in range(0, step * (edits + 1), step)]
+
+
 def one_edit_from(word: str) -> list[str]:
     """With a letter added, dropped, changed, or swapped with the next."""
     pages = {ord(letter) >> 7 for letter in word}  # an alphabet lies within 128 code points

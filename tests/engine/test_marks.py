@@ -1,11 +1,15 @@
 import unicodedata
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
 
+from search.engine import variants
 from search.engine.analysis import analyse, tokens
 from search.engine.folding import Folded, fold
+from search.engine.language import Term
+from search.engine.marks import Marker
 from search.query import Query
 
 AWKWARD = st.text("aZ9 \n-…ßﬁİ½é\u0301\u200bがｶﾞ議会한\u1112\u1161\u11ab，🎉+#", max_size=30)
@@ -65,3 +69,17 @@ def test_a_match_outside_the_text_is_shown(backtrail, add_screen):
 @given(AWKWARD)
 def test_folding_by_table_equals_folding_by_character(text):
     assert Folded(text).text == fold(text)
+
+
+@given(st.text("abcdefgh", min_size=4, max_size=14), st.data())
+def test_a_word_is_marked_after_any_slip_that_it_is_allowed(word, data):
+    slipped = word
+    for _ in range(variants.edits_allowed(word)):
+        near = [other for other in variants.one_edit_from(slipped) if set(other) <= set("abcdefgh")]
+        slipped = data.draw(st.sampled_from(sorted(near)))
+    assume(OSA.distance(word, slipped) <= variants.edits_allowed(word))
+    assert Marker([Term((word,))]).mark(f"123\n456 {slipped} 789").marks
+
+
+def test_a_misread_word_is_marked_only_where_it_stands_alone():
+    assert Marker([Term(("solo",))]).mark("x5010 5-0l0 50105").marks == [(6, 11)]

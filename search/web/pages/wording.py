@@ -9,10 +9,18 @@ from flask_babel import format_number, gettext
 from markupsafe import Markup
 
 from search.entity import Entity, path_to_text
-from search.results import Hint, MarkedText, Match
+from search.results import N_, Hint, MarkedText, Match
 from search.web.problems import translated
 
 TINTS = 12  # the classes `tint-N` in base.css
+_REASONS = {
+    Match.LITERAL: N_("Operators read as text"),
+    Match.SPREAD: N_("Across several messages"),
+    Match.FORM: N_("Another form of the word"),
+    Match.PART: N_("Part of a word"),
+    Match.TYPO: N_("Similar spelling"),
+    Match.MEANING: N_("Similar meaning"),
+}
 
 
 def name(entity: Entity) -> str:
@@ -21,15 +29,7 @@ def name(entity: Entity) -> str:
 
 def reason(match: Match) -> str:
     """Why a close match is shown."""
-    reasons: dict[Match, str] = {
-        Match.LITERAL: gettext("Operators read as text"),
-        Match.SPREAD: gettext("Across several messages"),
-        Match.FORM: gettext("Another form of the word"),
-        Match.PART: gettext("Part of a word"),
-        Match.TYPO: gettext("Similar spelling"),
-        Match.MEANING: gettext("Similar meaning"),
-    }
-    return reasons[match]
+    return str(gettext(_REASONS[match]))
 
 
 def worded(hint: Hint) -> str:
