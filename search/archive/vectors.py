@@ -94,9 +94,11 @@ class Vectors(Table):
                 sql = "delete from embedding_queue where ticket = ? and revision = ?"
                 self._db.run(sql, turn.ticket, turn.revision)
 
-    def of(self, group_ids: Iterable[int]) -> dict[int, Embedding]:
-        sql = """
-            select group_id, signs, places, codes from embeddings join embedding_passages on embedding_id = id
+    def of(self, group_ids: Iterable[int], *, with_signs: bool = True) -> dict[int, Embedding]:
+        """The signs lie on other pages than the rest, so a search is quicker if it leaves them empty."""
+        sql = f"""
+            select group_id, {"signs" if with_signs else "x''"}, places, codes
+            from embeddings join embedding_passages on embedding_id = id
             where group_id in (select value from json_each(?))
         """
         return {row[0]: Embedding(*row[1:]) for row in self._db.rows(sql, json.dumps(list(group_ids)))}

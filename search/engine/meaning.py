@@ -1,11 +1,12 @@
 """Search by meaning: it reorders the best exact matches, and finds close ones that share no word."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import tantivy
 
 from search.archive import Archive
+from search.archive.vectors import Vectors
 from search.config import Config
 from search.engine import ranking, vectors
 from search.engine.analysis import UNSPACED
@@ -51,7 +52,7 @@ class Meaning:
         space, signs = known
         whole = vectors.unit(vectors.from_codes(vectors.unpack(own.values())[1]).mean(axis=0))
         others = [id for id in candidates(plan, signs, whole) if id != entity.group_id]
-        return _shown(plan, vectors.nearest(stored.of(others), whole, space.floor), limit)
+        return _shown(plan, nearest_of(stored, others, whole, space.floor), limit)
 
 
 class Sense:
@@ -81,7 +82,7 @@ class Sense:
         if not self._reorders or len(groups) < 3 or not (answer := self._ask()):
             return window
         loaded, vector = answer
-        return _fused(window, vectors.nearest(self._stored.of(groups), vector, loaded.space.floor))
+        return _fused(window, nearest_of(self._stored, groups, vector, loaded.space.floor))
 
     def matches(self) -> list[Nearest]:
         """The best that reach the floor and are not exact matches."""
@@ -91,8 +92,8 @@ class Sense:
         if waiting := self._stored.waiting():
             template = N_("Not yet searchable by meaning: %(count)s.")
             self._left_out.append(Hint("meaning_pending", template, {"count": waiting}, "/config#meaning"))
-        stored = self._stored.of(candidates(self._plan, loaded.signs, vector))
-        return _shown(self._plan, vectors.nearest(stored, vector, loaded.space.floor), MOST)
+        groups = candidates(self._plan, loaded.signs, vector)
+        return _shown(self._plan, nearest_of(self._stored, groups, vector, loaded.space.floor), MOST)
 
     def is_understood(self) -> bool:
         """Whether the model gave the query a vector. It is not asked about a code or a prefix."""
@@ -128,6 +129,10 @@ def _wording(plan: Plan) -> str:
     text = without(plan.query.text, [*plan.parsed.narrowing, "OR"])
     text = re.sub('["“”]', "", text).strip().encode(errors="replace").decode()
     return text if _WORD.search(text) else ""
+
+
+def nearest_of(stored: Vectors, group_ids: Iterable[int], vector: Floats, floor: float) -> list[Nearest]:
+    return vectors.nearest(stored.of(group_ids, with_signs=False), vector, floor)
 
 
 def candidates(

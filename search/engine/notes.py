@@ -9,7 +9,7 @@ import tantivy
 from search.archive import Archive
 from search.engine import vectors
 from search.engine.documents import EDITED, SAID, TITLE
-from search.engine.meaning import candidates
+from search.engine.meaning import candidates, nearest_of
 from search.engine.meaning_model import Loader
 from search.engine.plan import Plan
 from search.engine.queries import all_of, any_of, has_value, matching, with_ids
@@ -92,8 +92,8 @@ class Selection:
         most = max(3 * limit, _CANDIDATES)
         alike: list[Nearest] = []
         for vector in queries:
-            stored = self._archive.vectors.of(candidates(self._plan, signs, vector, self._words, most))
-            alike += vectors.nearest(stored, vector, space.floor * _LENIENCE)
+            groups = candidates(self._plan, signs, vector, self._words, most)
+            alike += nearest_of(self._archive.vectors, groups, vector, space.floor * _LENIENCE)
         best = {near.entity_id: near for near in sorted(alike)}
         return sorted((best[entity_id] for entity_id in self._among(list(best))), reverse=True)[:limit]
 
