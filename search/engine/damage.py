@@ -31,9 +31,9 @@ def is_failure(error: BaseException) -> bool:
 def flaw_in(folder: Path) -> str | None:
     """It reads the whole index, and may do so while another process writes."""
     files = _files(folder)
-    while flawed := next((file for file in files if not _is_sound(file)), None):
+    while flawed := next((file for file in files if not _is_sound(Path(file))), None):
         if flawed in (files := _files(folder)):  # and was not merged away meanwhile
-            return f"{flawed.name} is {'damaged' if flawed.exists() else 'missing'}"
+            return f"{Path(flawed).name} is {'damaged' if Path(flawed).exists() else 'missing'}"
     return None if files or _segments(folder) is not None else "meta.json cannot be read"
 
 
@@ -53,7 +53,7 @@ def is_usable(folder: Path) -> bool:
 
 def stamps_of(folder: Path) -> Stamps:
     """The size and time of each segment's files, which Tantivy never changes."""
-    return stamps_now(map(str, _files(folder)))
+    return stamps_now(_files(folder))
 
 
 def stamps_now(files: Iterable[str]) -> Stamps:
@@ -79,9 +79,9 @@ def _segments(folder: Path) -> list[tuple[str, int | None]] | None:
         return None
 
 
-def _files(folder: Path) -> list[Path]:
+def _files(folder: Path) -> list[str]:
     return [
-        folder / f"{name}.{part}"
+        f"{folder}{os.sep}{name}.{part}"
         for name, deletions in _segments(folder) or ()
         for part in (_PARTS if deletions is None else (*_PARTS, f"{deletions}.del"))
     ]

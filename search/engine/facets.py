@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from search.engine.plan import Plan
+from search.engine.queries import EVERYTHING
 from search.engine.snapshot import TIMES, time_span
 from search.fields import FIELDS
 from search.results import Bucket, Facets, FacetValue
@@ -33,8 +34,13 @@ def count(plan: Plan, labels: Mapping[str, Mapping[str, str]]) -> Counts:
     # A field with one value in the whole archive has it in every match, and needs no counting.
     varied = [name for name in offered if len(snapshot.values(name)) > 1 or name in plan.filters]
     aggregations = {name: _terms(name) for name in varied if name not in plan.filters}
-    counted = snapshot.aggregate(exact, aggregations | TIMES | (calendar.aggregation if calendar else {}))
-    found, span = counted["times"]["count"], time_span(counted)
+    aggregations |= calendar.aggregation if calendar else {}
+    if exact is EVERYTHING and calendar:
+        counted, found = snapshot.aggregate(exact, aggregations), snapshot.size
+        span = snapshot.span if found else None
+    else:
+        counted = snapshot.aggregate(exact, aggregations | TIMES)
+        found, span = counted["times"]["count"], time_span(counted)
     if span and (not calendar or calendar.unit is not _unit(plan, span)):
         calendar = _calendar(plan, span)
         counted |= snapshot.aggregate(exact, calendar.aggregation)

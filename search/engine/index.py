@@ -59,6 +59,12 @@ class _Opened(NamedTuple):
     checkpoint: Checkpoint
     snapshot: Snapshot
     stamps: damage.Stamps
+    reader: tantivy.Index
+
+    def leads_to(self, checkpoint: Checkpoint, stamps: damage.Stamps) -> bool:
+        """Whether that is a later commit in the same folder, with the files that they share untouched."""
+        is_later = checkpoint != self.checkpoint and checkpoint.serving == self.checkpoint.serving
+        return is_later and all(stamps.get(file, stamp) == stamp for file, stamp in self.stamps.items())
 
 
 class Index:
@@ -178,7 +184,7 @@ class Index:
             while (checkpoint := self._checkpoint()) and checkpoint != tried:
                 opened = self._open
                 if not (opened and self._is_untouched(opened) and opened.checkpoint == checkpoint):
-                    self._open = self._load(tried := checkpoint)
+                    self._open = self._load(tried := checkpoint, opened)
                 if self._open:
                     return self._open
             self._open = None
@@ -194,19 +200,25 @@ class Index:
         self._trusted_until = time.monotonic() + _TRUST
         return stamps == opened.stamps
 
-    def _load(self, checkpoint: Checkpoint) -> _Opened | None:
+    def _load(self, checkpoint: Checkpoint, earlier: _Opened | None) -> _Opened | None:
         folder = self._home.index / checkpoint.serving
         stamps = damage.stamps_of(folder)
+        if not damage.is_usable(folder):
+            return None
         try:
-            searcher = _open(folder).searcher() if damage.is_usable(folder) else None
+            if earlier and earlier.leads_to(checkpoint, stamps):
+                (index := earlier.reader).reload()  # in a tenth of the time, since its files stay mapped
+            else:
+                index = _open(folder)
         except BaseException as error:
             if not damage.is_failure(error):
                 raise
             if checkpoint == self._checkpoint():
                 log.warning("The index cannot be opened, and will be rebuilt: %s", error)
             return None
-        snapshot = Snapshot(searcher, folder, partial=not checkpoint.is_whole)
-        return _Opened(checkpoint, snapshot, stamps) if searcher else None
+        after = earlier.snapshot if earlier else None
+        snapshot = Snapshot(index.searcher(), folder, partial=not checkpoint.is_whole, after=after)
+        return _Opened(checkpoint, snapshot, stamps, index)
 
     def _start_over(self, serving: str | None) -> Checkpoint:
         self._keep_only(serving)

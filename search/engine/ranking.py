@@ -1,6 +1,7 @@
 """Which of the exact matches make a page, and in what order."""
 
 from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from search.engine.plan import Plan
@@ -38,7 +39,7 @@ class Leaders(NamedTuple):
 
 
 def newest_among_equals(hits: list[Ranked]) -> list[Ranked]:
-    return sorted(hits, key=lambda hit: (hit.score, hit.order), reverse=True)
+    return sorted(hits, key=attrgetter("score", "order"), reverse=True)
 
 
 def reaches_the_window(plan: Plan) -> bool:

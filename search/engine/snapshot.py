@@ -1,7 +1,6 @@
 """One unchanging view of the index. Every read of Tantivy goes through here."""
 
 from collections.abc import Callable, Collection, Mapping
-from copy import copy
 from datetime import timedelta
 from functools import cached_property, partial
 from pathlib import Path
@@ -12,7 +11,7 @@ import tantivy
 
 from search.engine import damage
 from search.engine.documents import SCHEMA, TEXT
-from search.engine.queries import EVERYTHING, all_of, with_ids, within
+from search.engine.queries import EVERYTHING, all_of, any_of, with_ids, within
 from search.engine.wordlist import words_holding
 from search.errors import InvalidArgument
 from search.query import Sort
@@ -50,9 +49,13 @@ def time_span(counted: Mapping[str, Any]) -> Span | None:
 
 
 class Snapshot:
-    def __init__(self, searcher: tantivy.Searcher | None, folder: Path, *, partial: bool) -> None:
+    def __init__(
+        self, searcher: tantivy.Searcher | None, folder: Path, *, partial: bool, after: Self | None = None
+    ) -> None:
+        """`after` is the view that this one replaces. A recorder brings a new one every few seconds."""
         self._searcher = searcher or _empty()
         self._folder = folder
+        self._last_span: Span | None = after._last_span if after else None
         self._values: dict[str, Mapping[str, int]] = {}
         self._hidden: Collection[int] = ()
         self.partial = partial
@@ -62,8 +65,8 @@ class Snapshot:
         """The same view, in which no query finds these."""
         if not entity_ids:
             return self
-        other = copy(self)
-        other._hidden = entity_ids
+        other = type(self)(self._searcher, self._folder, partial=self.partial, after=self)
+        other._values, other._hidden = self._values, entity_ids
         return other
 
     @property
@@ -73,7 +76,8 @@ class Snapshot:
     @cached_property
     def span(self) -> Span | None:
         """From the first entity to the last."""
-        return time_span(self.aggregate(EVERYTHING, TIMES))
+        self._last_span = self._span_from_its_ends() or time_span(self.aggregate(EVERYTHING, TIMES))
+        return self._last_span
 
     def values(self, field: str) -> Mapping[str, int]:
         """Every value of a field in `FIELDS`, with about how often it occurs."""
@@ -129,6 +133,14 @@ class Snapshot:
             if len(hits) == limit:
                 return hits
         return search(query).hits
+
+    def _span_from_its_ends(self) -> Span | None:
+        """All within the last known span can be skipped, unless one of its ends was removed."""
+        if not (known := self._last_span):
+            return None
+        ends = any_of([within(Span(last=known.first)), within(Span(first=known.last))])
+        span = time_span(self.aggregate(ends, TIMES))
+        return span if span and span & known == known else None
 
     def _first_week(self, sort: Sort) -> Span | None:
         if not (span := self.span) or span.last - span.first < 8 * _WEEK:

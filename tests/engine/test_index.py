@@ -69,3 +69,20 @@ def test_searches_are_whole_during_a_rebuild(backtrail, add_screen):
     during = []
     backtrail.engine.index.rebuild(lambda _: during.append(backtrail.search(Query("heron")).found))
     assert (during, found("heron")) == ([1], 1)
+
+
+def test_the_span_of_everything_follows_what_is_added_and_removed(backtrail, add_screen):
+    def days():
+        span = backtrail.search(Query(facet=True)).facets.span
+        return span.first.day, span.last.day
+
+    screens = {}
+    for day, expected in ((10, (10, 10)), (20, (10, 20)), (15, (10, 20)), (5, (5, 20))):
+        screens[day] = add_screen("heron", time=f"2026-03-{day:02}T12:00Z")
+        assert days() == expected
+    screens[20].broken = True
+    backtrail.archive.entities.save([screens[20]])
+    backtrail.engine.catch_up()
+    assert days() == (5, 15)
+    backtrail.archive.leftovers.doom([screens[5].id])  # hidden, and not yet out of the index
+    assert days() == (10, 15)
