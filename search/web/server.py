@@ -19,6 +19,7 @@ from search.keeper import keeper_of
 from search.web import MAX_BODY, create_app
 from search.web.body_limits import Channel
 from search.web.guards import is_loopback
+from search.web.lulls import Lulls
 
 _THREADS = 8
 _WARM_UP_AFTER = 1.0  # seconds: the first request goes first
@@ -57,9 +58,10 @@ class Server:
         )
         for each in self._sockets:
             listening[each.fileno()].channel_class = Channel
-        backtrail.engine.meaning.loader.waits = False
+        lulls, loader = Lulls(app), backtrail.engine.meaning.loader
+        loader.waits, loader.hold_back = False, lulls.wait
         # Not a daemon: onnxruntime aborts a process that ends while it loads a model.
-        warm_up = threading.Timer(_WARM_UP_AFTER, self._warm_up, [app])
+        warm_up = threading.Timer(_WARM_UP_AFTER, self._warm_up, [app, lulls])
         warm_up.start()
         keeper.ensure_running()
         try:
@@ -68,10 +70,12 @@ class Server:
             warm_up.cancel()
             keeper.stop()
 
-    def _warm_up(self, app: Flask) -> None:
+    def _warm_up(self, app: Flask, lulls: Lulls) -> None:
+        lulls.wait()
         for name in app.jinja_env.list_templates(filter_func=lambda name: name.startswith(_FIRST_SEEN)):
             app.jinja_env.get_template(name)
         chinese.dictionary()
+        lulls.wait()
         self._backtrail.engine.meaning.loader.load()
         gc.freeze()  # or every full collection stops a search to go through all that was loaded
 

@@ -1,12 +1,16 @@
 import random
 import string
+import time
 
 import httpx
 import pytest
 
+from search.backtrail import Backtrail
 from search.engine import meaning
 from search.query import Query
 from search.results import Match
+from search.web import create_app
+from search.web.lulls import Lulls
 
 BOOKING = "Your booking is confirmed. Flight AB 218 to Lisbon, seat 23A"
 BREAD = "500 g flour, 375 g water, 100 g starter. Bake with the lid on"
@@ -127,3 +131,21 @@ def test_an_import_leaves_the_samples_booking_findable(run, samples, model_folde
     monkeypatch.setenv("BACKTRAIL_EMBEDDING_MODEL", str(model_folder))
     run("import", "--source", "pensieve", "--root", tmp_path)
     assert "Your booking is confirmed" in run("search", "plane ticket").stdout
+
+
+def test_a_server_loads_the_model_once_nobody_waits(backtrail, add_screen, embed, eventually):
+    add_screen(BOOKING)
+    embed()
+    served = Backtrail()
+    app = create_app(served)
+    loader = served.engine.meaning.loader
+    loader.waits, loader.hold_back = False, Lulls(app).wait
+
+    @app.get("/slow")
+    def slow():
+        served.search(Query("plane ticket", close=True))
+        time.sleep(1)  # longer than the model takes to load
+        return {"hints": [hint.code for hint in served.search(Query("plane ticket", close=True)).hints]}
+
+    assert app.test_client().get("/slow").json == {"hints": ["meaning_pending"]}
+    assert eventually(lambda: served.search(Query("plane ticket", close=True)).close)
