@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from search.drafts import replacing
 from search.errors import BacktrailError
 from search.home import Home
 from search.models import embeddings_files as files
@@ -130,16 +131,15 @@ def _mapped(network: Path, cache: Path) -> Path:
             for old in filter(Path.is_dir, cache.iterdir()):
                 shutil.rmtree(old, ignore_errors=True)
             copy.parent.mkdir(exist_ok=True)
-            draft = copy.with_name("draft.onnx")
             options = onnxruntime.SessionOptions()
             options.log_severity_level = 4
             options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
-            options.optimized_model_filepath = str(draft)
             options.add_session_config_entry(
                 "session.optimized_model_external_initializers_file_name", "weights"
             )
-            onnxruntime.InferenceSession(str(network), options, _CPU)
-            draft.replace(copy)
+            with replacing(copy) as draft:
+                options.optimized_model_filepath = str(draft)
+                onnxruntime.InferenceSession(str(network), options, _CPU)
     return copy
 
 
