@@ -41,6 +41,7 @@ def hits_and_facets(db, matches, order, offset, values):
 
 class Fts5:
     def __init__(self, path, frames):
+        self.files = [path]
         self.db = sqlite3.connect(path)
         self.db.executescript("pragma cache_size = -200000; pragma mmap_size = 8000000000")
         if not self.db.execute("select 1 from sqlite_master where name = 'frames_by_time'").fetchone():
@@ -91,6 +92,8 @@ class Fts5:
 
 
 class Postgres:
+    files = ()  # they were only just written
+
     def __init__(self, url, frames):
         import psycopg
 

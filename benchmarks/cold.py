@@ -2,6 +2,7 @@
 
 import shutil
 import time
+from functools import partial
 from statistics import median
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from playwright.sync_api import sync_playwright
 from benchmarks.serving import Server, start, timed
 
 WORDS = ("meeting", "中国经济发展")
+STARTS = 3
 
 _FIRST_PAINT = """new Promise(done => new PerformanceObserver(
     list => done(list.getEntriesByName("first-contentful-paint")[0]?.startTime ?? performance.now())
@@ -18,12 +20,25 @@ _FIRST_PAINT = """new Promise(done => new PerformanceObserver(
 
 def print_starts(home):
     for text in WORDS:
-        started = time.perf_counter()
-        with Server(home) as server:
-            server.get(f"/api/search?facet=true&q={quote(text)}")
-            serving = time.perf_counter() - started
-        command, _ = timed(lambda text=text: start(home, "search", text, "--json").communicate())
-        print(f"First answer to {text}: {serving:.1f} s from a server, {command / 1000:.1f} s from a command")
+        ways = {
+            "JSON": partial(_serve, home, f"/api/search?facet=true&q={quote(text)}"),
+            "the page": partial(_serve, home, f"/?q={quote(text)}"),
+            "a command": partial(_command, home, text),
+        }
+        for name, answer in ways.items():
+            times = [answer() for _ in range(STARTS)]
+            print(f"First answer to {text} from {name}: {median(times):.1f} s, at most {max(times):.1f}")
+
+
+def _serve(home, path):
+    started = time.perf_counter()
+    with Server(home) as server:
+        server.get(path)
+        return time.perf_counter() - started
+
+
+def _command(home, text):
+    return timed(lambda: start(home, "search", text, "--json").communicate())[0] / 1000
 
 
 def print_links(server, cases):

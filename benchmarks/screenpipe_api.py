@@ -5,13 +5,16 @@ import random
 from statistics import median, quantiles
 from urllib.parse import urlencode
 
-from benchmarks.serving import timed
+from benchmarks.serving import timed, warm_archive
+from benchmarks.warming import warm
 
 DAYS = {"an hour": 1 / 24, "a day": 1, "a month": 30, "all time": 10_000}
 
 
 def print_search(server, cases, fts5, many):
     times, ratios = [], []
+    warm_archive(server.home)
+    warm(*fts5.files)
     for case in cases:
         if case.month or case.offset or case.text != " ".join(case.words) or "*" in case.text:
             continue  # a time bound, or an operator
@@ -29,6 +32,8 @@ def print_search(server, cases, fts5, many):
 
 def print_summary(server, span, fts5, repeats):
     pick, begins, ends = random.Random(0), int(span.first.timestamp()), int(span.last.timestamp())
+    warm_archive(server.home)
+    warm(*fts5.files)
     for name, days in DAYS.items():
         ours, theirs, length = [], [], round(days * 86400)
         for _ in range(repeats):

@@ -12,6 +12,8 @@ from urllib.parse import urlsplit
 
 import psutil
 
+from benchmarks.warming import warm
+
 
 def start(home, *arguments, module="search"):
     environment = os.environ | {"BACKTRAIL_HOME": str(home), "HOME": str(home)}
@@ -37,8 +39,13 @@ def timed(function, *arguments):
     return (time.perf_counter() - started) * 1000, result
 
 
+def warm_archive(home):
+    warm(home / "archive.db", *home.glob("index/*/*"), *home.glob("models/mapped/*/*"))
+
+
 class Server:
     def __init__(self, home):
+        self.home = home
         self.process = start(home, "serve", "--json", "--port", 0)
         self.url = json.loads(self.process.stdout.readline())["data"]["url"]
         self._address = urlsplit(self.url).hostname, urlsplit(self.url).port

@@ -17,14 +17,17 @@ import click
 
 from benchmarks import baselines, cold, corpus, screenpipe_api, workload
 from benchmarks.postgres import cluster
-from benchmarks.serving import Server, own_megabytes, start, timed
+from benchmarks.serving import Server, own_megabytes, start, timed, warm_archive
 from benchmarks.synthetic_vectors import store_synthetic_vectors
+from benchmarks.warming import warm
 from search.backtrail import Backtrail
+from search.query import Query
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MANY = 50_000
 SMALL = 150_000
 """Up to this size, PostgreSQL is measured and the counts are checked."""
+_QUERIES_PER_WARMING = 20
 
 
 def built(home, frames):
@@ -40,17 +43,10 @@ def built(home, frames):
     return json.loads(record.read_text())
 
 
-def warm(*files):
-    """Into the system's cache, so that whoever is asked first does not pay for the disk."""
-    for file in files:
-        with file.open("rb") as content:
-            while content.read(2**24):
-                pass
-
-
 def measure(server, cases, bare, rivals):
     """A pass for each form: the server remembers the vectors of the last few queries."""
     rows = [{"case": case} for case in cases]
+    warm_archive(server.home)
     for row in rows:
         row["json"], body = timed(server.get, f"/api/search?{row['case'].parameters}")
         reply = json.loads(body)
@@ -62,7 +58,11 @@ def measure(server, cases, bare, rivals):
             row["entity"], _ = timed(server.get, row["first"].removeprefix(server.url))
     for row in rows:
         row["bare"], _ = timed(bare.search, bare.prepare(row["case"]))
-        row |= {name: timed(rival.search, row["case"])[0] for name, rival in rivals.items()}
+    for name, rival in rivals.items():
+        for number, row in enumerate(rows):
+            if number % _QUERIES_PER_WARMING == 0:
+                warm(*rival.files)
+            row[name], _ = timed(rival.search, row["case"])
     return rows
 
 
@@ -83,9 +83,11 @@ def print_targets(rows):
     for form in ("json", "page"):
         times = [row[form] for row in rows]
         exact = [row for row in rows if row["found"]]
-        near = sum(row[form] <= max(2 * row["bare"], row["bare"] + 25) for row in exact)
+        over = [row[form] - max(2 * row["bare"], row["bare"] + 25) for row in exact]
+        beyond = sorted(round(excess) for excess in over if excess > 0)
         print(f"{form}: median {median(times):.0f} ms, 95th percentile {quantiles(times, n=20)[-1]:.0f} ms")
-        print(f"{form}: {near} of {len(exact)} within twice bare Tantivy, or 25 ms over it")
+        print(f"{form}: {len(exact) - len(beyond)} of {len(exact)} within twice bare Tantivy, or 25 ms over")
+        print(f"{form}: the others are beyond that by these ms: {beyond}")
         if ratios := [row["FTS5"] / row[form] for row in rows if row["found"] > MANY and "FTS5" in row]:
             print(
                 f"{form}: over {MANY:,} matches, {median(ratios):.0f} times faster than FTS5, "
@@ -102,7 +104,15 @@ def print_under_load(server, home, cases):
             server.abandon(f"/?q=%22of+the%22&offset={number}")
         return typical()
 
+    def after_a_commit(case):
+        writer.archive.changes.add([writer.engine.search(Query(limit=1)).hits[0].entity.id])
+        writer.engine.catch_up()
+        return timed(server.get, f"/api/search?{case.parameters}")[0]
+
+    writer = Backtrail(home)
+    warm_archive(home)
     calm = typical()
+    print(f"Just after a frame was indexed: {median(map(after_a_commit, cases)) / calm:.2f} times as slow")
     print(f"After 30 abandoned requests: {after_abandoning() / calm:.2f} times as slow")
     source = home.parent / f"pensieve-{time.time_ns()}"
     corpus.write_pensieve(source, 12_000, seed=time.time_ns())
@@ -113,7 +123,7 @@ def print_under_load(server, home, cases):
         during.append(typical())
     assert json.loads(importer.stdout.read())["ok"]
     print(f"During an import: {median(during) / calm:.2f} times as slow")
-    Backtrail(home).archive.db.run("update stores set source = 'benchmark'")  # so that no server follows it
+    writer.archive.db.run("update stores set source = 'benchmark'")  # so that no server follows it
     shutil.rmtree(source)
 
 
@@ -133,8 +143,7 @@ def run(folder, frames, repeats, with_rivals, model):
     print(f"\n## {frames:,} frames\n")
     print(f"Built in {build['seconds']:.0f} s ({build['cpu']:.0f} CPU s) with {build['megabytes']:.0f} MB")
     print(f"Disk: {disk / snapshot.size:,.0f} bytes a frame")
-    backtrail.close()  # closing another handle on an open database would drop its locks
-    warm(backtrail.home.database, *backtrail.home.index.glob("*/*"), *folder.glob(f"fts5-{frames}.db"))
+    warm_archive(home)
     cold.print_starts(home)
     with ExitStack() as stack:
         rivals = {"FTS5": baselines.Fts5(folder / f"fts5-{frames}.db", frames)} if with_rivals else {}
@@ -147,6 +156,7 @@ def run(folder, frames, repeats, with_rivals, model):
         rows = measure(server, cases, bare, rivals)
         print_table(rows, rivals)
         print_targets(rows)
+        warm_archive(home)
         cold.print_links(server, cases[:17])
         if with_rivals:
             screenpipe_api.print_search(server, cases, rivals["FTS5"], MANY)
