@@ -19,7 +19,7 @@ from search.enrich.queue import PLUGINS
 from search.errors import BacktrailError
 from search.forgetting.purging import purge
 from search.importing.following import Followers
-from search.processes import Child
+from search.processes import Child, share_memory_between_threads
 from search.recording import RecorderAttendant
 from search.retention import drop_old_pictures
 
@@ -38,6 +38,7 @@ def keeper_of(backtrail: Backtrail) -> Child:
 
 
 def _keep(home: Path) -> None:
+    share_memory_between_threads()
     backtrail = Backtrail(home)
     with backtrail.home.lock("keeper").acquire(poll_interval=1):  # a second server waits its turn
         workers = [sync.Worker(backtrail, plugin_id, linger=_LINGER) for plugin_id in PLUGINS]

@@ -1,9 +1,11 @@
 """Child processes for slow work, so that searches never wait for it and a crash costs only the child."""
 
+import ctypes
 import gc
 import logging
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
@@ -17,6 +19,7 @@ from search.errors import BacktrailError
 log = logging.getLogger(__name__)
 
 _RESTART_DELAY = 2.0  # so that a child which fails at once does not spin
+_M_ARENA_MAX = -8  # from glibc's malloc.h
 
 
 class Child:
@@ -51,6 +54,15 @@ class Child:
 def collect_garbage_seldom() -> None:
     """A batch of frames is a million short-lived objects with no cycles. Looking for some slowed imports."""
     gc.set_threshold(100_000)
+
+
+def share_memory_between_threads() -> None:
+    """For a process that lives long and indexes now and then. Call it before starting threads.
+
+    Each index writer has new threads, and glibc would keep the 14 MB that they free in arena after arena.
+    """
+    if sys.platform == "linux" and platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
 
 
 def _run(work: Callable[[], None]) -> None:

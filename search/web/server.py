@@ -16,6 +16,7 @@ from search.backtrail import Backtrail
 from search.engine import chinese
 from search.errors import BacktrailError
 from search.keeper import keeper_of
+from search.processes import share_memory_between_threads
 from search.web import MAX_BODY, create_app
 from search.web.body_limits import Channel
 from search.web.guards import is_loopback
@@ -41,6 +42,7 @@ class Server:
 
     def run(self) -> None:
         """Serve until interrupted."""
+        share_memory_between_threads()
         backtrail = self._backtrail
         backtrail.archive.facts.set("served_at", self.url)
         keeper = keeper_of(backtrail)

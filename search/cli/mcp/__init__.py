@@ -21,6 +21,8 @@ def mcp(no_refresh: bool, db: Path | None) -> None:
     """
     from search.cli.mcp.server import serve  # the SDK is slow to load, and --help has no use for it
     from search.cli.mcp.tool import Session
+    from search.processes import share_memory_between_threads
     from search.recall.archives import open_archive
 
+    share_memory_between_threads()
     serve(Session(open_archive(db), refresh=not (no_refresh or db)))
