@@ -34,13 +34,13 @@ def sound_archive(home):
         yield backtrail
 
 
-def content(home):
-    """Every row, who is grouped with whom, and what searches find."""
+def content(home, varying=()):
+    """Every row but for `varying` columns, who is grouped with whom, and what searches find."""
     with sound_archive(home) as backtrail:
         db = backtrail.archive.db
         tables = {name for (name,) in db.rows("select name from sqlite_schema where type = 'table'")}
         return {
-            **{table: _rows(db, table) for table in tables - _SKIPPED_TABLES},
+            **{table: _rows(db, table, varying) for table in tables - _SKIPPED_TABLES},
             "groups": sorted(map(repr, db.rows(_GROUPS))),
             **{f"search for {word}": _found(backtrail, word) for word in (EVERYWHERE, *WORDS[:2])},
         }
@@ -60,9 +60,9 @@ def _first(rows, others):
     return next((row[:400] for row in rows if row not in others), None)
 
 
-def _rows(db, table):
+def _rows(db, table, varying):
     names = [name for (name,) in db.rows("select name from pragma_table_info(?)", table)]
-    skipped = _INNER_NUMBERS | _SKIPPED_COLUMNS.get(table, set())
+    skipped = {*_INNER_NUMBERS, *_SKIPPED_COLUMNS.get(table, ()), *varying}
     columns = ", ".join(["1", *(f'"{name}"' for name in names if name not in skipped)])
     return sorted(map(repr, db.rows(f"select {columns} from {table}")))
 

@@ -54,6 +54,8 @@ class Job:
     """How many entities a search finds once it is done."""
     steps = 1
     """If more, each is acknowledged, and a fault must leave the archive as it is after a whole step."""
+    varying = ()
+    """Columns that may differ between two sound runs."""
 
     def __init__(self, inputs, seed):
         self.inputs, self.seed = inputs, seed
@@ -101,6 +103,7 @@ class Scan(Job):
 
 class ScanWithOcr(Scan):
     found = 3
+    varying = ("boxes",)  # by a pixel: the reader reuses what it detected in earlier pictures, until killed
 
     def work(self, home, step=0):
         command(home, "scan", self.inputs)

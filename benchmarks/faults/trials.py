@@ -19,14 +19,14 @@ class Trials:
         self._acknowledged = mmap.mmap(-1, 1)  # shared with the forks, and safe from a full disk
         apart(self.job.prepare, self._start, random.Random(seed))
         self.reset()
-        self._expected = [apart(content, self.home) if job.steps > 1 else None]
+        self._expected = [apart(self._content) if job.steps > 1 else None]
         self.reset()
         self.seconds = 0
         for step in range(job.steps):
             started = time.monotonic()
             apart(self.job.work, self.home, step)
             self.seconds += time.monotonic() - started
-            self._expected.append(apart(content, self.home))
+            self._expected.append(apart(self._content))
         found = len(self._expected[-1][f"search for {EVERYWHERE}"])
         require(found == job.found, f"{job.__name__} with no fault gave {found} entities, not {job.found}")
 
@@ -47,6 +47,9 @@ class Trials:
         if self.job.steps == 1 and not done:
             self.job.work(self.home)
             done = 1
-        held = content(self.home)
+        held = self._content()
         require(held in self._expected[done : done + 2], differences(self._expected[done], held))
         self.job.inspect(self.home)
+
+    def _content(self):
+        return content(self.home, self.job.varying)
